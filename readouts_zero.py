@@ -1,0 +1,109 @@
+"""The two ways to read a span's vector out of the encoder: `cloze` and `boundary`."""
+
+import torch
+from torch import nn
+from transformers import DynamicCache
+
+from configuration_zero import ZeroConfig
+from spans_zero import Spans, take
+
+MARKER_WORDS = " and other"
+# Attention is quadratic in the spans of one pass, so they go in groups.
+_MARKERS_PER_PASS = 48
+_LUKE_ENTITIES_PER_PASS = 128
+_LUKE_MASK_ENTITY = 2
+
+
+def _lay_out_markers(
+    input_ids: torch.Tensor, spans: Spans, suffix: torch.Tensor
+) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor]:
+    """Each row's markers end to end: token ids, positions, marker numbers and mask columns."""
+    copied = spans.last_token - spans.first_token + 1
+    lengths = (copied + len(suffix)) * spans.mask
+    ends = lengths.cumsum(dim=1)
+    columns = torch.arange(int(ends.max()), device=ends.device).expand(len(ends), -1)
+    # [batch, columns]; padding gets a number past the last marker's
+    marker = torch.searchsorted(ends, columns.contiguous(), right=True)
+    owner = marker.clamp(max=ends.shape[1] - 1)
+    step = columns - take(ends - lengths, owner)
+    # A marker takes the positions of its span, which tells it where in the sentence it stands.
+    positions = take(spans.first_token, owner) + step
+    suffix_step = step - take(copied, owner)
+    token_ids = torch.where(
+        suffix_step < 0,
+        take(input_ids, positions.clamp(max=input_ids.shape[1] - 1)),
+        suffix[suffix_step.clamp(0, len(suffix) - 1)],
+    )
+    return token_ids, positions, marker, (ends - 1).clamp(min=0)
+
+
+def read_markers(
+    encoder: nn.Module,
+    config: ZeroConfig,
+    input_ids: torch.Tensor,
+    attention_mask: torch.Tensor,
+    sentence: DynamicCache,
+    spans: Spans,
+    suffix: torch.Tensor,
+) -> torch.Tensor:
+    """The mask's state in "<span> and other <mask>" for each span: `[batch, spans, hidden]`.
+
+    A marker attends to the sentence's cached keys and values and to itself, and to nothing else.
+    """
+    dtype = sentence.layers[0].keys.dtype
+    groups = []
+    for start in range(0, spans.mask.shape[1], _MARKERS_PER_PASS):
+        group = spans.part(slice(None), slice(start, start + _MARKERS_PER_PASS))
+        states = torch.zeros(
+            *group.mask.shape, config.encoder_config.hidden_size, device=input_ids.device
+        )
+        rows = group.mask.any(dim=1).nonzero().squeeze(1)
+        if len(rows):
+            token_ids, positions, marker, mask_columns = _lay_out_markers(
+                input_ids[rows], group.part(rows, slice(None)), suffix
+            )
+            sees_sentence = attention_mask[rows, None].bool().expand(-1, marker.shape[1], -1)
+            sees = torch.cat([sees_sentence, marker[:, :, None] == marker[:, None]], dim=-1)
+            cache = DynamicCache()
+            for index, layer in enumerate(sentence.layers):
+                cache.update(layer.keys[rows], layer.values[rows], index)
+            hidden = encoder(
+                input_ids=token_ids,
+                attention_mask=torch.zeros_like(sees, dtype=dtype).masked_fill(
+                    ~sees, torch.finfo(dtype).min
+                )[:, None],
+                position_ids=positions.clamp(max=config.max_tokens - 1) + config.first_position,
+                cache=cache,
+            ).last_hidden_state
+            states = states.to(hidden.dtype).index_copy(0, rows, take(hidden, mask_columns))
+        groups.append(states)
+    return torch.cat(groups, dim=1)
+
+
+def read_boundaries(
+    encoder: nn.Module, input_ids: torch.Tensor, attention_mask: torch.Tensor, spans: Spans
+) -> torch.Tensor:
+    """The first and last token's states, and LUKE's entity state: `[batch, spans, features]`."""
+    if encoder.config.model_type != "luke":
+        states = encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        return _ends_of(states, spans)
+
+    groups = []
+    for start in range(0, spans.mask.shape[1], _LUKE_ENTITIES_PER_PASS):
+        group = spans.part(slice(None), slice(start, start + _LUKE_ENTITIES_PER_PASS))
+        longest = int((group.last_token - group.first_token).max()) + 1
+        positions = group.first_token[..., None] + torch.arange(longest, device=input_ids.device)
+        output = encoder(
+            input_ids=input_ids,
+            attention_mask=attention_mask,
+            entity_ids=group.mask * _LUKE_MASK_ENTITY,
+            entity_attention_mask=group.mask.long(),
+            entity_position_ids=positions.masked_fill(positions > group.last_token[..., None], -1),
+        )
+        ends = _ends_of(output.last_hidden_state, group)
+        groups.append(torch.cat([ends, output.entity_last_hidden_state], dim=-1))
+    return torch.cat(groups, dim=1)
+
+
+def _ends_of(states: torch.Tensor, spans: Spans) -> torch.Tensor:
+    return torch.cat([take(states, spans.first_token), take(states, spans.last_token)], dim=-1)
