@@ -24,6 +24,7 @@ class ZeroConfig(PreTrainedConfig):
     readout: str = "cloze"
     label_source: str = "encoder"
     label_size: int | None = None
+    marker_ids: list[int] | None = None
     max_span_words: int = 16
     window_size: int = 256
     window_overlap: int = 64

@@ -7,6 +7,9 @@ from torch.nn import functional
 
 from spans_zero import Spans, best_of_each_row, take
 
+# The ranks of a label that is false of an entity, and of one that may or may not be true of it.
+FALSE, UNKNOWN = 0, -1
+
 # How much "the next best answer, had this label not been asked for" counts beside the best one.
 _FALLBACK_WEIGHT = 0.4
 # In partly labelled text, an unlabelled span this likely is taken for an entity nobody asked about.
@@ -19,7 +22,7 @@ class Targets:
     """The gold entities of a batch. Each row has a label set of its own."""
 
     gold_spans: torch.Tensor  # [batch, golds, 2]: first and last word, -1 for padding
-    gold_labels: torch.Tensor  # [batch, golds, depth]: true labels, most specific first, then -1
+    gold_ranks: torch.Tensor  # [batch, golds, labels]: 1 for the best label, then 2..; or as above
     label_vectors: torch.Tensor  # [batch, labels, size]
     label_mask: torch.Tensor  # [batch, labels]: false for padding
     complete_labels: torch.Tensor  # [batch, labels]: every mention of this label is marked
@@ -63,23 +66,27 @@ def proposal_loss(proposals: torch.Tensor, spans: Spans, targets: Targets) -> to
 def typing_loss(logits: torch.Tensor, spans: Spans, targets: Targets) -> torch.Tensor:
     """Each row's cross-entropy over Eq. (1), summed over its spans. Column 0 is "none".
 
-    The best label is then hidden and the span must fall back on its next one, and at last on
-    "none". That keeps wrong labels below "none", whichever labels a user asks for.
+    Any label of the best rank is right. Those are then hidden, and the span must fall back on its
+    next rank and at last on "none". That keeps wrong labels below "none", whichever are asked for.
     """
     matches = targets.matches(spans)
-    ranked = take(targets.gold_labels, matches.int().argmax(dim=-1))  # [batch, spans, depth]
-    ranked = functional.pad((ranked + 1) * matches.any(dim=-1, keepdim=True), (0, 1))
+    ranks = take(targets.gold_ranks, matches.int().argmax(dim=-1))  # [batch, spans, labels]
+    ranks = ranks * matches.any(dim=-1, keepdim=True)
     offered = torch.where(
         targets.touches(spans)[..., None],
         targets.label_mask[:, None],
         targets.complete_labels[:, None],
     )
-    hidden = functional.pad(~offered, (1, 0))
+    hidden = ~offered | (ranks == UNKNOWN)
 
     loss, weight = logits.new_zeros(spans.mask.shape), spans.mask.float()
-    for answer in ranked[..., None].unbind(dim=2):
-        log_probabilities = logits.masked_fill(hidden, -torch.inf).log_softmax(dim=-1)
-        loss = loss - weight * log_probabilities.gather(-1, answer).squeeze(-1)
-        weight = _FALLBACK_WEIGHT * (answer > 0).squeeze(-1)
-        hidden = hidden.scatter(-1, answer, answer > 0)
+    for rank in range(1, max(int(ranks.max()), 0) + 2):
+        right = ranks == rank
+        has_label = right.any(dim=-1, keepdim=True)
+        answers = torch.cat([~has_label, right], dim=-1)
+        visible = logits.masked_fill(functional.pad(hidden, (1, 0)), -torch.inf)
+        right_share = visible.masked_fill(~answers, -torch.inf).logsumexp(dim=-1)
+        loss = loss + weight * (visible.logsumexp(dim=-1) - right_share)
+        weight = _FALLBACK_WEIGHT * has_label.squeeze(-1)
+        hidden = hidden | right
     return loss.sum(dim=1)

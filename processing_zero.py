@@ -1,6 +1,7 @@
 """Text to words, words to windows of tokens, and windows to tensors."""
 
 import re
+import threading
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -19,6 +20,8 @@ WordTokens = tuple[int, int, bool, bool]
 _CJK_NAMES = ("CJK ", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "HANGUL", "IDEOGRAPHIC")
 _INVISIBLE_SPACES = "\u200b\ufeff"
 _WORD = re.compile(r"w[wm]*|[sm]m*")
+# A fast tokenizer changes its own settings on each call, which fails if another thread is in it.
+_TOKENIZER_LOCK = threading.Lock()
 
 
 @lru_cache(maxsize=8192)
@@ -42,13 +45,14 @@ def split_words(text: str) -> list[Offsets]:
 
 def tokenize(tokenizer: PreTrainedTokenizerBase, text: str) -> tuple[list[int], list[Offsets]]:
     """Token ids and their offsets. Text that spells a special token stays text."""
-    encoding = tokenizer(
-        text,
-        add_special_tokens=False,
-        split_special_tokens=True,
-        return_offsets_mapping=True,
-        verbose=False,
-    )
+    with _TOKENIZER_LOCK:
+        encoding = tokenizer(
+            text,
+            add_special_tokens=False,
+            split_special_tokens=True,
+            return_offsets_mapping=True,
+            verbose=False,
+        )
     return encoding["input_ids"], encoding["offset_mapping"]
 
 

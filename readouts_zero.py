@@ -44,13 +44,13 @@ def read_markers(
     attention_mask: torch.Tensor,
     sentence: DynamicCache,
     spans: Spans,
-    suffix: torch.Tensor,
 ) -> torch.Tensor:
     """The mask's state in "<span> and other <mask>" for each span: `[batch, spans, hidden]`.
 
     A marker attends to the sentence's cached keys and values and to itself, and to nothing else.
     """
     dtype = sentence.layers[0].keys.dtype
+    suffix = torch.tensor(config.marker_ids, device=input_ids.device)
     groups = []
     for start in range(0, spans.mask.shape[1], _MARKERS_PER_PASS):
         group = spans.part(slice(None), slice(start, start + _MARKERS_PER_PASS))
@@ -81,11 +81,14 @@ def read_markers(
 
 
 def read_boundaries(
-    encoder: nn.Module, input_ids: torch.Tensor, attention_mask: torch.Tensor, spans: Spans
+    encoder: nn.Module,
+    input_ids: torch.Tensor,
+    attention_mask: torch.Tensor,
+    states: torch.Tensor,
+    spans: Spans,
 ) -> torch.Tensor:
     """The first and last token's states, and LUKE's entity state: `[batch, spans, features]`."""
     if encoder.config.model_type != "luke":
-        states = encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
         return _ends_of(states, spans)
 
     groups = []
