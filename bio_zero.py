@@ -75,7 +75,7 @@ def tag_logits(scores: torch.Tensor, spans: Spans, length: int) -> torch.Tensor:
         found = spans.mask[row] & (best_scores[row] > _THRESHOLD)
         values = zip(*(field[row, found].tolist() for field in fields), strict=True)
         candidates = [Candidate(start, end, str(n), score) for start, end, n, score in values]
-        for start, end, number, score in keep_compatible(best_first(candidates)):
+        for start, end, number, score, _ in keep_compatible(best_first(candidates)):
             probabilities[row, start, 1 + 2 * int(number)] = score
             probabilities[row, start + 1 : end, 2 + 2 * int(number)] = score
     probabilities[..., 0] = 1 - probabilities.sum(dim=-1)

@@ -10,6 +10,8 @@ class Candidate(NamedTuple):
     end: int
     label: str
     score: float
+    # An entity that fits no label gives way to any that does.
+    is_other: bool = False
 
 
 def _conflict(one: Candidate, other: Candidate, *, flat: bool, multi_label: bool) -> bool:
@@ -21,7 +23,7 @@ def _conflict(one: Candidate, other: Candidate, *, flat: bool, multi_label: bool
 
 
 def best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
-    return sorted(candidates, key=lambda c: (-c.score, c.start, c.end, c.label))
+    return sorted(candidates, key=lambda c: (c.is_other, -c.score, c.start, c.end, c.label))
 
 
 def keep_compatible(

@@ -87,9 +87,10 @@ class DomainsMixin(nn.Module):
                 f"{source!r})), or use one of its domains: {', '.join(sorted(self.domains))}."
             )
         embeddings = self.encoder.get_input_embeddings().weight
-        return embed_wordings(wordings, self._required_tokenizer(), embeddings)
+        return embed_wordings(wordings, self.text_tokenizer, embeddings)
 
-    def _required_tokenizer(self) -> PreTrainedTokenizerBase:
+    @property
+    def text_tokenizer(self) -> PreTrainedTokenizerBase:
         if self.tokenizer is None:
             raise ValueError("This model was built without a tokenizer. Set model.tokenizer.")
         return self.tokenizer

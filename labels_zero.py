@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 import torch
 from transformers import PreTrainedTokenizerBase
@@ -81,6 +82,7 @@ def _pieces(word: str, tokenizer: PreTrainedTokenizerBase) -> list[int]:
     return [piece for piece in pieces if piece != tokenizer.unk_token_id]
 
 
+@lru_cache(maxsize=4096)
 def _piece_weights(wording: str, tokenizer: PreTrainedTokenizerBase) -> PieceWeights:
     words = label_words(wording)
     head = _head_index(words)

@@ -29,8 +29,7 @@ from loss_zero import Targets, proposal_loss, spans_to_type, typing_loss
 
 # The Hub's loader copies only the modules that this file imports.
 from pipeline_zero import ZeroPipeline  # noqa: F401
-from processing_zero import tokenize
-from readouts_zero import MARKER_WORDS, read_boundaries, read_markers
+from readouts_zero import marker_ids, read_boundaries, read_markers
 from saving_zero import point_to_saved_code, save_code
 from spans_zero import Proposer, Spans, likely_spans, take
 
@@ -93,13 +92,12 @@ class ZeroForTokenClassification(DomainsMixin, PreTrainedModel):
         attention_mask: torch.Tensor,
         words: torch.Tensor,
         owned_tokens: torch.Tensor,
-        threshold: float = 1.0,
     ) -> SpanReading:
-        """Propose spans and read their vectors. A low `threshold` lets more spans through."""
-        threshold = min(threshold, self.config.proposal_threshold)
+        """Propose spans and read their vectors."""
         spans = Spans.enumerate(words, owned_tokens, self.config)
         proposals, read = self._propose(input_ids, attention_mask, words, spans)
-        chosen, columns = spans.select(likely_spans(proposals, spans, words, threshold))
+        likely = likely_spans(proposals, spans, words, self.config.proposal_threshold)
+        chosen, columns = spans.select(likely)
         return SpanReading(chosen, take(proposals, columns), read(chosen))
 
     def row_losses(
@@ -163,7 +161,7 @@ class ZeroForTokenClassification(DomainsMixin, PreTrainedModel):
         if attention_mask is None:
             attention_mask = (input_ids != self.config.encoder_config.pad_token_id).long()
         if words is None:
-            words = words_of_tokens(input_ids, self._required_tokenizer())
+            words = words_of_tokens(input_ids, self.text_tokenizer)
         if owned_tokens is None:
             owned_tokens = input_ids.new_tensor([[0, input_ids.shape[1]]] * len(input_ids))
         batch = (input_ids, attention_mask, words, owned_tokens)
@@ -192,13 +190,17 @@ class ZeroForTokenClassification(DomainsMixin, PreTrainedModel):
         cls, encoder: str | os.PathLike, **settings: Any
     ) -> "ZeroForTokenClassification":
         """An untrained model on a pretrained encoder. `settings` are those of `ZeroConfig`."""
-        config = ZeroConfig(encoder_config=AutoConfig.from_pretrained(encoder), **settings)
+        encoder_config = AutoConfig.from_pretrained(encoder)
+        overlap = min(ZeroConfig.window_overlap, encoder_config.max_position_embeddings // 4)
+        config = ZeroConfig(
+            encoder_config=encoder_config, **{"window_overlap": overlap, **settings}
+        )
         tokenizer = AutoTokenizer.from_pretrained(encoder, add_prefix_space=True)
         options = {"use_safetensors": True, "dtype": torch.float32}
         if config.readout == "cloze":
             masked_lm = AutoModelForMaskedLM.from_pretrained(encoder, **options)
             base = masked_lm.base_model
-            config.marker_ids = [*tokenize(tokenizer, MARKER_WORDS)[0], tokenizer.mask_token_id]
+            config.marker_ids = marker_ids(tokenizer)
         else:
             base = AutoModel.from_pretrained(encoder, add_pooling_layer=False, **options)
         config.encoder_config = base.config
@@ -236,7 +238,7 @@ class ZeroForTokenClassification(DomainsMixin, PreTrainedModel):
         self, save_directory: str | os.PathLike, is_main_process: bool = True, **kwargs: Any
     ) -> None:
         """Write a complete folder: weights, domains, tokenizer and code."""
-        tokenizer, folder = self._required_tokenizer(), Path(save_directory)
+        tokenizer, folder = self.text_tokenizer, Path(save_directory)
         push = kwargs.pop("push_to_hub", False)
         repo_id, private = kwargs.pop("repo_id", folder.name), kwargs.pop("private", None)
         folder.mkdir(parents=True, exist_ok=True)

@@ -2,16 +2,25 @@
 
 import torch
 from torch import nn
-from transformers import DynamicCache
+from transformers import DynamicCache, PreTrainedTokenizerBase
 
 from configuration_zero import ZeroConfig
+from processing_zero import tokenize
 from spans_zero import Spans, take
 
-MARKER_WORDS = " and other"
+# Without a comma after it, the mask is read as the end of the text.
+_BEFORE_MASK, _AFTER_MASK = " and other", ","
 # Attention is quadratic in the spans of one pass, so they go in groups.
 _MARKERS_PER_PASS = 48
 _LUKE_ENTITIES_PER_PASS = 128
 _LUKE_MASK_ENTITY = 2
+
+
+def marker_ids(tokenizer: PreTrainedTokenizerBase) -> list[int]:
+    """The tokens that follow a span in its marker. The mask is the last but one."""
+    before = tokenize(tokenizer, _BEFORE_MASK)[0]
+    comma = tokenize(tokenizer, _BEFORE_MASK + _AFTER_MASK)[0][-1]
+    return [*before, tokenizer.mask_token_id, comma]
 
 
 def _lay_out_markers(
@@ -34,7 +43,19 @@ def _lay_out_markers(
         take(input_ids, positions.clamp(max=input_ids.shape[1] - 1)),
         suffix[suffix_step.clamp(0, len(suffix) - 1)],
     )
-    return token_ids, positions, marker, (ends - 1).clamp(min=0)
+    return token_ids, positions, marker, (ends - 2).clamp(min=0)
+
+
+def _visible_tokens(
+    attention_mask: torch.Tensor, spans: Spans, marker: torch.Tensor, suffix_length: int
+) -> torch.Tensor:
+    """What each marker token attends to: `[batch, columns, sentence + columns]`."""
+    span_end = take(spans.last_token, marker.clamp(max=spans.mask.shape[1] - 1))
+    past_span = torch.arange(attention_mask.shape[1], device=marker.device) - span_end[..., None]
+    # The mask would copy a sentence token that has the same position, so those are hidden.
+    displaced = (past_span > 0) & (past_span <= suffix_length)
+    sentence = attention_mask[:, None].bool() & ~displaced
+    return torch.cat([sentence, marker[:, :, None] == marker[:, None]], dim=-1)
 
 
 def read_markers(
@@ -45,7 +66,7 @@ def read_markers(
     sentence: DynamicCache,
     spans: Spans,
 ) -> torch.Tensor:
-    """The mask's state in "<span> and other <mask>" for each span: `[batch, spans, hidden]`.
+    """The mask's state in "<span> and other <mask>," for each span: `[batch, spans, hidden]`.
 
     A marker attends to the sentence's cached keys and values and to itself, and to nothing else.
     """
@@ -59,11 +80,11 @@ def read_markers(
         )
         rows = group.mask.any(dim=1).nonzero().squeeze(1)
         if len(rows):
+            marked = group.part(rows, slice(None))
             token_ids, positions, marker, mask_columns = _lay_out_markers(
-                input_ids[rows], group.part(rows, slice(None)), suffix
+                input_ids[rows], marked, suffix
             )
-            sees_sentence = attention_mask[rows, None].bool().expand(-1, marker.shape[1], -1)
-            sees = torch.cat([sees_sentence, marker[:, :, None] == marker[:, None]], dim=-1)
+            sees = _visible_tokens(attention_mask[rows], marked, marker, len(suffix))
             cache = DynamicCache()
             for index, layer in enumerate(sentence.layers):
                 cache.update(layer.keys[rows], layer.values[rows], index)

@@ -1,0 +1,1 @@
+"""How the bundled model is trained. Not part of the installed package."""

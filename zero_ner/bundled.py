@@ -1,0 +1,2 @@
+def download_base():
+    return "FacebookAI/roberta-base"
