@@ -12,6 +12,7 @@ from spans_zero import Spans, take
 _BEFORE_MASK, _AFTER_MASK = " and other", ","
 # Attention is quadratic in the spans of one pass, so they go in groups.
 _MARKERS_PER_PASS = 48
+_TOKENS_WORTH_A_PASS = 160
 _LUKE_ENTITIES_PER_PASS = 128
 _LUKE_MASK_ENTITY = 2
 
@@ -23,12 +24,28 @@ def marker_ids(tokenizer: PreTrainedTokenizerBase) -> list[int]:
     return [*before, tokenizer.mask_token_id, comma]
 
 
+def _marker_lengths(spans: Spans, suffix_length: int) -> torch.Tensor:
+    return (spans.last_token - spans.first_token + 1 + suffix_length) * spans.mask
+
+
+def _rows_of_like_width(widths: torch.Tensor) -> list[torch.Tensor]:
+    """Rows differ widely in their markers, so they share a pass only where padding costs less."""
+    ordered, rows = widths.sort(descending=True, stable=True)
+    remaining = ordered[ordered > 0].tolist()
+    passes, start = [], 0
+    for index, width in enumerate(remaining):
+        if (remaining[start] - width) * (len(remaining) - index) > _TOKENS_WORTH_A_PASS:
+            passes.append(rows[start:index])
+            start = index
+    return [*passes, rows[start : len(remaining)]] if remaining else []
+
+
 def _lay_out_markers(
     input_ids: torch.Tensor, spans: Spans, suffix: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor]:
     """Each row's markers end to end: token ids, positions, marker numbers and mask columns."""
     copied = spans.last_token - spans.first_token + 1
-    lengths = (copied + len(suffix)) * spans.mask
+    lengths = _marker_lengths(spans, len(suffix))
     ends = lengths.cumsum(dim=1)
     columns = torch.arange(int(ends.max()), device=ends.device).expand(len(ends), -1)
     # [batch, columns]; padding gets a number past the last marker's
@@ -78,8 +95,7 @@ def read_markers(
         states = torch.zeros(
             *group.mask.shape, config.encoder_config.hidden_size, device=input_ids.device
         )
-        rows = group.mask.any(dim=1).nonzero().squeeze(1)
-        if len(rows):
+        for rows in _rows_of_like_width(_marker_lengths(group, len(suffix)).sum(dim=1)):
             marked = group.part(rows, slice(None))
             token_ids, positions, marker, mask_columns = _lay_out_markers(
                 input_ids[rows], marked, suffix

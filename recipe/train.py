@@ -40,6 +40,8 @@ def lora_model(bf16: bool) -> ZeroForTokenClassification:
             module.p = 0.0
         if isinstance(module, LoraLayer) and bf16:
             module.base_layer.bfloat16()
+    # On a CPU, the fused attention's backward pass is slower than the plain one.
+    model.encoder.set_attn_implementation("eager")
     return model
 
 
@@ -70,7 +72,7 @@ def main() -> None:
         bf16=bf16,
         use_cpu=not torch.cuda.is_available(),
         logging_steps=25,
-        save_steps=200,
+        save_steps=100,
         save_total_limit=1,
         remove_unused_columns=False,
         report_to="none",
