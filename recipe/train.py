@@ -13,7 +13,7 @@ from transformers.trainer_utils import get_last_checkpoint
 
 from modeling_zero import ZeroForTokenClassification
 from recipe.lessons import make_lessons
-from zero_ner.bundled import download_base
+from zero_ner.base_encoder import download_base
 from zero_ner.features import Collator, build_dataset
 from zero_ner.hardware import has_fast_bf16
 

@@ -1,2 +1,0 @@
-def download_base():
-    return "FacebookAI/roberta-base"
