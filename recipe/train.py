@@ -26,7 +26,7 @@ _LEARNING_RATES = {"encoder": 4e-4, "proposer": 1.5e-3, "none_embedding": 1.5e-3
 class RecipeArguments:
     data_dir: str = field(metadata={"help": "The folder that holds one folder for each corpus."})
     output_dir: str = field(metadata={"help": "Where checkpoints and the result go."})
-    passages: int = field(default=36_000, metadata={"help": "How many passages to train on."})
+    passages: int = field(default=20_000, metadata={"help": "How many passages to train on."})
     seed: int = 0
 
 
