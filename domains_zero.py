@@ -70,12 +70,15 @@ class DomainsMixin(nn.Module):
         self.config.label2id = {tag: index for index, tag in enumerate(tags)}
         self.domain_digest = self._digest_of_names().to(self.label_embeddings.device)
 
-    def domain_vectors(self, name: str) -> torch.Tensor:
-        rows = self._domain_rows()
-        if name not in rows:
-            known = ", ".join(sorted(rows)) or "none"
+    def domain_labels(self, name: str) -> list[str]:
+        if name not in self.domains:
+            known = ", ".join(sorted(self.domains)) or "none"
             raise ValueError(f"Unknown domain {name!r}. This model's domains are: {known}.")
-        return self.domain_embeddings[rows[name].start : rows[name].stop]
+        return self.domains[name]
+
+    def domain_vectors(self, name: str) -> torch.Tensor:
+        count = len(self.domain_labels(name))
+        return self.domain_embeddings.narrow(0, self._domain_rows()[name].start, count)
 
     def embed_labels(self, wordings: Iterable[str]) -> torch.Tensor:
         """Vectors for labels, from the encoder's embeddings of their words."""

@@ -72,7 +72,7 @@ class ZeroForTokenClassification(DomainsMixin, PreTrainedModel):
             init.constant_(self.proposer.score.bias, _INITIAL_PROPOSAL_LOGIT)
 
     def label_logits(self, span_vectors: torch.Tensor, label_vectors: torch.Tensor) -> torch.Tensor:
-        """Eq. (1) is the softmax of these: FCN(span) · [none; labels], `[..., spans, 1 + labels]`."""
+        """Eq. (1) is their softmax: FCN(span) · [none; labels], `[..., spans, 1 + labels]`."""
         none = self.none_embedding.expand(*label_vectors.shape[:-2], 1, -1)
         classes = torch.cat([none.float(), label_vectors.float()], dim=-2)
         # Scores are small differences between large products, which half precision rounds away.

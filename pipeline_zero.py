@@ -119,7 +119,9 @@ class ZeroPipeline(Pipeline):
             logits = model.label_logits(reading.vectors[row, real], query.vectors)
             # In double precision, sure spans still differ and can be ranked.
             scores = model.score_logits(logits, proposals).cpu().double().sigmoid()
-            starts = [window.word_offsets[w][0] for w in reading.spans.first_word[row, real].tolist()]
+            starts = [
+                window.word_offsets[w][0] for w in reading.spans.first_word[row, real].tolist()
+            ]
             ends = [window.word_offsets[w][1] for w in reading.spans.last_word[row, real].tolist()]
 
             passed = scores > scores.new_tensor(query.thresholds)

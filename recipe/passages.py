@@ -81,7 +81,7 @@ def _passage_of_row(row: dict, tiers_of: dict[str, Tiers], rng: random.Random) -
         tokens, gaps = natural_spacing(tokens)
     record = join_tokens(tokens, row["spans"], gaps)
     best: dict[tuple[int, int], Tiers] = {}
-    for start, end, label in record.entities or ():
+    for start, end, label in record.entities:
         tiers = tiers_of.get(label) or tiers_of.get(label.replace("-", "_", 1))
         if tiers and len(tiers) > len(best.get((start, end), ())):
             best[start, end] = tiers

@@ -1,4 +1,4 @@
-"""What the training data says about its types: which exclude each other, and which names have them."""
+"""What the data says of its types: which exclude each other, and which names have them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -19,7 +19,9 @@ class Taxonomy:
             for passage in source.passages:
                 for mention in passage.mentions:
                     self._note(passage.text[mention.start : mention.end], mention, source)
-        self._near_families = {family: {family} for known in self.families.values() for family in known}
+        self._near_families = {
+            family: {family} for known in self.families.values() for family in known
+        }
         for one, other in SETTINGS["overlapping_families"]:
             self._near_families.setdefault(one, {one}).add(other)
             self._near_families.setdefault(other, {other}).add(one)
@@ -30,7 +32,9 @@ class Taxonomy:
             self._companions[type_name].update(mention.types)
         if source.exhaustive:
             self.everyday_counts.update(mention.types)
-        self._types_of_name[name.lower()].update(tier[0] for tier in mention.tiers if len(tier) == 1)
+        self._types_of_name[name.lower()].update(
+            tier[0] for tier in mention.tiers if len(tier) == 1
+        )
 
     def in_other_family(self, type_name: str, mention: Mention) -> bool:
         families = self.families.get(type_name)
@@ -46,7 +50,7 @@ class Taxonomy:
         )
 
     def sharpen(self, passage: Passage) -> Passage:
-        """Settle a choice such as `city|country` where other sources have labelled the same name."""
+        """Settle a choice such as `city|country` where other sources label the same name."""
         mentions = []
         for mention in passage.mentions:
             seen = self._types_of_name[passage.text[mention.start : mention.end].lower()]
@@ -58,7 +62,9 @@ class Taxonomy:
                 # Countries are few, and the other sources name nearly all of them.
                 rest = tuple(name for name in choices if name != "country")
                 is_adjective = seen["nationality"] or seen["miscellaneous"]
-                tiers = (("nationality",), ("group",)) if is_adjective else (rest, *mention.tiers[1:])
+                tiers = (
+                    (("nationality",), ("group",)) if is_adjective else (rest, *mention.tiers[1:])
+                )
                 mention = mention._replace(tiers=tiers)
             mentions.append(mention)
         return Passage(passage.text, mentions)

@@ -13,10 +13,15 @@ from transformers.trainer_utils import get_last_checkpoint
 
 from modeling_zero import ZeroForTokenClassification
 from recipe.lessons import make_lessons
-from zero_ner.base_encoder import download_base
+from zero_ner.base_encoder import BaseEncoder
 from zero_ner.features import Collator, build_dataset
 from zero_ner.hardware import has_fast_bf16
 
+BASE = BaseEncoder(
+    name="FacebookAI/roberta-base",
+    revision="e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    weights_sha256="5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81",
+)
 _LORA_RANK = 16
 # The FCN starts as the masked-LM head, whose knowledge a high rate would erase.
 _LEARNING_RATES = {"encoder": 4e-4, "proposer": 1.5e-3, "none_embedding": 1.5e-3, "fcn": 1e-4}
@@ -31,7 +36,7 @@ class RecipeArguments:
 
 
 def lora_model(bf16: bool) -> ZeroForTokenClassification:
-    model = ZeroForTokenClassification.from_encoder(download_base())
+    model = ZeroForTokenClassification.from_encoder(BASE.download())
     lora = LoraConfig(r=_LORA_RANK, lora_alpha=_LORA_RANK, target_modules="all-linear")
     inject_adapter_in_model(lora, model.encoder)
     for module in model.modules():

@@ -34,7 +34,7 @@ class Lesson:
 
 def lesson_of(record: Record, labels: Sequence[str], *, exhaustive: bool) -> Lesson:
     ranks: dict[tuple[int, int], dict[str, int]] = {}
-    for start, end, label in record.entities or ():
+    for start, end, label in record.entities:
         ranks.setdefault((start, end), {})[label] = 1
     golds = [Gold(*span, ranks[span]) for span in ranks]
     return Lesson(record.text, golds, labels, labels, exhaustive)
@@ -44,7 +44,10 @@ def _words_of(start: int, end: int, window: Window, config: ZeroConfig) -> tuple
     """The first and last word of a span, if the model can produce that span in this window."""
     first = bisect_left(window.word_offsets, start, key=lambda word: word[0])
     last = bisect_right(window.word_offsets, end, key=lambda word: word[1]) - 1
-    if first > last or (window.word_offsets[first][0], window.word_offsets[last][1]) != (start, end):
+    if first > last or (window.word_offsets[first][0], window.word_offsets[last][1]) != (
+        start,
+        end,
+    ):
         return None
     too_many_tokens = window.words[last][1] - window.words[first][0] >= config.window_overlap
     return None if too_many_tokens or last - first >= config.max_span_words else (first, last)
@@ -57,7 +60,7 @@ def count_unreachable(
     count = 0
     for record in records:
         windows = make_windows(record.text, tokenizer, config) if record.entities else []
-        for start, end, _ in record.entities or ():
+        for start, end, _ in record.entities:
             count += not any(_words_of(start, end, window, config) for window in windows)
     return count
 
@@ -91,8 +94,6 @@ def build_dataset(
                     "exhaustive": lesson.exhaustive,
                 }
             )
-    if not rows:
-        raise ValueError("The records hold no text to learn from.")
     return Dataset.from_list(rows)
 
 

@@ -1,7 +1,7 @@
 """The one form of data inside the package: text with `(start, end, label)` spans."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 
@@ -14,14 +14,19 @@ class Entity(NamedTuple):
 @dataclass
 class Record:
     text: str
-    # None when the input says nothing about entities, as against saying that there are none.
-    entities: list[Entity] | None = None
+    entities: list[Entity] = field(default_factory=list)
     source: str = ""
     other_fields: dict[str, Any] = field(default_factory=dict)
+    is_tokenized: bool = False
 
 
 def labels_of(records: Iterable[Record]) -> list[str]:
-    return sorted({entity.label for record in records for entity in record.entities or ()})
+    return sorted({entity.label for record in records for entity in record.entities})
+
+
+def with_labels(records: Iterable[Record], labels: Collection[str]) -> list[Record]:
+    """The records with only those entities that have one of `labels`."""
+    return [replace(r, entities=[e for e in r.entities if e.label in labels]) for r in records]
 
 
 def join_tokens(
@@ -35,4 +40,6 @@ def join_tokens(
         starts.append(len(text))
         text += token
         ends.append(len(text))
-    return Record(text, [Entity(starts[start], ends[end - 1], label) for start, end, label in spans])
+    return Record(
+        text, [Entity(starts[start], ends[end - 1], label) for start, end, label in spans]
+    )
