@@ -14,7 +14,6 @@ from processing_zero import Window, batch_windows, make_windows
 from queries_zero import Query, checked_threshold, make_queries
 
 _DEFAULT_BATCH_SIZE = 8
-_SECONDS_BEFORE_PROGRESS_BAR = 2
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ class ZeroPipeline(Pipeline):
         found: list[list[Candidate]] = [[] for _ in texts]
         starts = range(0, len(windows), options.batch_size)
         if options.progress_bar:
-            starts = tqdm(starts, desc="Tagging", unit="batch", delay=_SECONDS_BEFORE_PROGRESS_BAR)
+            starts = tqdm(starts, desc="Tagging", unit="batch")
         with torch.no_grad(), _without_dropout(self.model):
             for start in starts:
                 indices, batch = zip(*windows[start : start + options.batch_size], strict=True)

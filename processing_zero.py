@@ -53,7 +53,10 @@ def tokenize(tokenizer: PreTrainedTokenizerBase, text: str) -> tuple[list[int], 
             return_offsets_mapping=True,
             verbose=False,
         )
-    return encoding["input_ids"], encoding["offset_mapping"]
+        special, unknown = set(tokenizer.all_special_ids), tokenizer.unk_token_id
+    # SentencePiece vocabularies list `</s>` as an ordinary piece too, and still produce it.
+    token_ids = [unknown if token in special else token for token in encoding["input_ids"]]
+    return token_ids, encoding["offset_mapping"]
 
 
 def align_words(words: Sequence[Offsets], tokens: Sequence[Offsets]) -> dict[int, WordTokens]:

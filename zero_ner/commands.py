@@ -5,6 +5,9 @@ import logging
 import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
+from typing import Any
+
+from transformers.utils.logging import set_tqdm_hook
 
 from queries_zero import checked_threshold
 from zero_ner.errors import one_line_errors
@@ -17,6 +20,8 @@ from zero_ner.text_files import STDIN
 from zero_ner.writers import check_output_file, check_output_folder, choose_formatter, write_output
 
 logger = logging.getLogger(__name__)
+
+_SECONDS_BEFORE_PROGRESS_BAR = 2
 
 
 def _given_labels(arguments: Namespace) -> Labels | None:
@@ -95,7 +100,14 @@ def export(arguments: Namespace) -> None:
     logger.info("Saved the model in %s.", arguments.folder)
 
 
+def _bar_for_long_work(make_bar: Any, args: tuple, options: dict[str, Any]) -> Any:
+    return make_bar(*args, **{"delay": _SECONDS_BEFORE_PROGRESS_BAR, **options})
+
+
 def run(arguments: Namespace) -> None:
+    set_tqdm_hook(_bar_for_long_work)
+    # The Hub's client warns of each retry, and the failure is then reported in one line.
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("zero_ner").setLevel(logging.INFO)
     commands = {"tag": tag, "evaluate": evaluate, "train": train, "export": export}

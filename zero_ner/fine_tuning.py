@@ -1,7 +1,8 @@
 """`zero-ner train`: all of a model's layers learn from a user's records."""
 
-import logging
+import shutil
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 from transformers import HfArgumentParser
@@ -14,8 +15,6 @@ from zero_ner.hardware import has_fast_bf16
 from zero_ner.label_files import Labels
 from zero_ner.records import Record, labels_of
 from zero_ner.training import ZeroTrainer, ZeroTrainingArguments, warn_of_unreachable
-
-logger = logging.getLogger(__name__)
 
 # The heads of a trained model need no higher rate than the rest.
 _DEFAULTS = {
@@ -73,4 +72,8 @@ def fine_tune(
     lessons = [lesson_of(record, model.domains[domain], exhaustive=False) for record in records]
     trainer = ZeroTrainer(model, training, lessons, eval_records)
     trainer.train_and_save()
+    # Checkpoints are three times the model's size, and only serve a run that was stopped.
+    if training.should_save and training.save_total_limit == 1:
+        for checkpoint in Path(training.output_dir).glob("checkpoint-*"):
+            shutil.rmtree(checkpoint)
     return trainer.score(eval_records) if eval_records else None

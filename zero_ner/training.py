@@ -72,7 +72,7 @@ class ZeroTrainer(Trainer):
         if lessons and not len(dataset):
             raise ValueError("The records hold no text to learn from.")
         collator = Collator(torch.stack([*vectors.values()]).cpu(), tokenizer.pad_token_id)
-        super().__init__(model, args, collator, dataset, eval_records, processing_class=tokenizer)
+        super().__init__(model, args, collator, dataset, eval_records)
 
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
         is_new = self.optimizer is None
