@@ -31,7 +31,6 @@ class ZeroConfig(PreTrainedConfig):
     proposer_size: int = 256
     proposal_threshold: float = 0.05
     proposal_weight: float = 1.0
-    score_scale: float = 1.0
     score_bias: float = 0.0
     domains: list[dict[str, Any]] | None = None
     active_domain: str | None = None

@@ -83,8 +83,7 @@ class ZeroForTokenClassification(DomainsMixin, PreTrainedModel):
         """The log-odds of each label's score: against "none", so no other label changes it."""
         margins = logits[..., 1:] - logits[..., :1]
         doubt = functional.logsigmoid(proposals)[..., None]
-        config = self.config
-        return config.score_scale * margins + config.proposal_weight * doubt + config.score_bias
+        return margins + self.config.score_bias + self.config.proposal_weight * doubt
 
     def read_spans(
         self,
@@ -112,6 +111,8 @@ class ZeroForTokenClassification(DomainsMixin, PreTrainedModel):
         proposals, read = self._propose(input_ids, attention_mask, words, spans)
         chosen, _ = spans.select(spans_to_type(proposals, spans, targets))
         logits = self.label_logits(read(chosen), targets.label_vectors)
+        # Scores add this bias, so training must know of it or it would end up counted twice.
+        logits = torch.cat([logits[..., :1], logits[..., 1:] + self.config.score_bias], dim=-1)
         return proposal_loss(proposals, spans, targets) + typing_loss(logits, chosen, targets)
 
     def _propose(

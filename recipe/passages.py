@@ -88,6 +88,11 @@ def _passage_of_row(row: dict, tiers_of: dict[str, Tiers], rng: random.Random) -
     return Passage(record.text, [Mention(*span, tiers) for span, tiers in best.items()])
 
 
+def read_rows(file: Path) -> list[dict]:
+    """One `{"tokens": [...], "spans": [[start, end, label], ...]}` for each sentence."""
+    return [json.loads(line) for line in gzip.decompress(file.read_bytes()).splitlines()]
+
+
 def read_corpus(data_dir: Path, name: str, rng: random.Random) -> Source:
     """All splits of a corpus: none of these corpora is used to measure the model."""
     settings = SETTINGS["corpora"][name]
@@ -96,11 +101,7 @@ def read_corpus(data_dir: Path, name: str, rng: random.Random) -> Source:
     files = sorted((data_dir / name).glob("*.jsonl.gz"))
     if not files:
         raise FileNotFoundError(f"{data_dir / name} holds no .jsonl.gz file.")
-    rows = [
-        json.loads(line)
-        for file in files
-        for line in gzip.decompress(file.read_bytes()).splitlines()
-    ]
+    rows = [row for file in files for row in read_rows(file)]
     passages = [
         _passage_of_row(row, tiers_of, rng) for row in rows if len(row["tokens"]) <= _MAX_TOKENS
     ]
