@@ -1,0 +1,1 @@
+"""Commands that measure the product. Not part of the installed package."""
