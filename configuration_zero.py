@@ -1,5 +1,6 @@
 """The settings of a ZERO model, with its encoder's nested inside."""
 
+from dataclasses import field
 from typing import Any
 
 from transformers import AutoConfig, PreTrainedConfig
@@ -23,7 +24,7 @@ class ZeroConfig(PreTrainedConfig):
     format_version: int = FORMAT_VERSION
     readout: str = "cloze"
     label_source: str = "encoder"
-    label_size: int | None = None
+    label_size: int = 0  # 0 is the encoder's width
     marker_ids: list[int] | None = None
     max_span_words: int = 16
     window_size: int = 256
@@ -32,7 +33,7 @@ class ZeroConfig(PreTrainedConfig):
     proposal_threshold: float = 0.05
     proposal_weight: float = 1.0
     score_bias: float = 0.0
-    domains: list[dict[str, Any]] | None = None
+    domains: list[dict[str, Any]] = field(default_factory=list)
     active_domain: str | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -43,7 +44,6 @@ class ZeroConfig(PreTrainedConfig):
             )
         super().__post_init__(**kwargs)
         self.label_size = self.label_size or self.encoder_config.hidden_size
-        self.domains = self.domains or []
         self.check_readout()
         self.check_windows()
 

@@ -197,7 +197,7 @@ class ZeroForTokenClassification(DomainsMixin, PreTrainedModel):
             encoder_config=encoder_config, **{"window_overlap": overlap, **settings}
         )
         tokenizer = AutoTokenizer.from_pretrained(encoder, add_prefix_space=True)
-        options = {"use_safetensors": True, "dtype": torch.float32}
+        options: dict[str, Any] = {"use_safetensors": True, "dtype": torch.float32}
         if config.readout == "cloze":
             masked_lm = AutoModelForMaskedLM.from_pretrained(encoder, **options)
             base = masked_lm.base_model
@@ -218,8 +218,8 @@ class ZeroForTokenClassification(DomainsMixin, PreTrainedModel):
             dense, norm = transform.dense, transform.LayerNorm
         else:
             dense, norm = masked_lm.lm_head.dense, masked_lm.lm_head.layer_norm
-        self.fcn.dense.load_state_dict(dense.state_dict())
-        self.fcn.norm.load_state_dict(norm.state_dict())
+        self.fcn.get_submodule("dense").load_state_dict(dense.state_dict())
+        self.fcn.get_submodule("norm").load_state_dict(norm.state_dict())
         self.none_embedding.copy_(self.embed_labels(["thing"])[0])
 
     @classmethod
@@ -235,7 +235,7 @@ class ZeroForTokenClassification(DomainsMixin, PreTrainedModel):
         )
         return loaded
 
-    def save_pretrained(
+    def save_pretrained(  # type: ignore[override]
         self, save_directory: str | os.PathLike, is_main_process: bool = True, **kwargs: Any
     ) -> None:
         """Write a complete folder: weights, domains, tokenizer and code."""

@@ -52,8 +52,10 @@ def _without_dropout(model: torch.nn.Module) -> Iterator[None]:
 class ZeroPipeline(Pipeline):
     """Finds entities of any types in texts of any length."""
 
-    _load_tokenizer = True
-    _load_processor = _load_image_processor = _load_feature_extractor = False
+    _load_tokenizer: Any = True
+    _load_processor: Any = False
+    _load_image_processor: Any = False
+    _load_feature_extractor: Any = False
 
     model: Any
 

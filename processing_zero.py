@@ -53,10 +53,18 @@ def tokenize(tokenizer: PreTrainedTokenizerBase, text: str) -> tuple[list[int], 
             return_offsets_mapping=True,
             verbose=False,
         )
-        special, unknown = set(tokenizer.all_special_ids), tokenizer.unk_token_id
-    # SentencePiece vocabularies list `</s>` as an ordinary piece too, and still produce it.
-    token_ids = [unknown if token in special else token for token in encoding["input_ids"]]
-    return token_ids, encoding["offset_mapping"]
+        special = set(tokenizer.all_special_tokens)
+        token_ids: list[int] = []
+        offsets: list[Offsets] = []
+        for token, (start, end) in zip(encoding.input_ids, encoding.offset_mapping, strict=True):
+            # SentencePiece vocabularies list `</s>` as an ordinary piece too, and still produce it.
+            if text[start:end] in special:
+                token_ids += map(tokenizer.convert_tokens_to_ids, text[start:end])  # type: ignore[arg-type]
+                offsets += [(position, position + 1) for position in range(start, end)]
+            else:
+                token_ids.append(token)
+                offsets.append((start, end))
+    return token_ids, offsets
 
 
 def align_words(words: Sequence[Offsets], tokens: Sequence[Offsets]) -> dict[int, WordTokens]:
@@ -74,7 +82,8 @@ def align_words(words: Sequence[Offsets], tokens: Sequence[Offsets]) -> dict[int
 
 def _respace(text: str, words: Sequence[Offsets]) -> tuple[str, list[Offsets]]:
     """The text as the encoder reads it, so that tabs, CRLF and Unicode forms change no result."""
-    pieces, offsets, length, previous_end = [], [], 0, 0
+    pieces: list[str] = []
+    offsets, length, previous_end = [], 0, 0
     for start, end in words:
         gap = text[previous_end:start]
         if not pieces:

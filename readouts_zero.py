@@ -1,8 +1,9 @@
 """The two ways to read a span's vector out of the encoder: `cloze` and `boundary`."""
 
+from typing import Any
+
 import torch
-from torch import nn
-from transformers import DynamicCache, PreTrainedTokenizerBase
+from transformers import DynamicCache, PreTrainedModel, PreTrainedTokenizerBase
 
 from configuration_zero import ZeroConfig
 from processing_zero import tokenize
@@ -76,7 +77,7 @@ def _visible_tokens(
 
 
 def read_markers(
-    encoder: nn.Module,
+    encoder: PreTrainedModel,
     config: ZeroConfig,
     input_ids: torch.Tensor,
     attention_mask: torch.Tensor,
@@ -87,7 +88,8 @@ def read_markers(
 
     A marker attends to the sentence's cached keys and values and to itself, and to nothing else.
     """
-    dtype = sentence.layers[0].keys.dtype
+    layers: list[Any] = sentence.layers
+    dtype = layers[0].keys.dtype
     suffix = torch.tensor(config.marker_ids, device=input_ids.device)
     groups = []
     for start in range(0, spans.mask.shape[1], _MARKERS_PER_PASS):
@@ -102,7 +104,7 @@ def read_markers(
             )
             sees = _visible_tokens(attention_mask[rows], marked, marker, len(suffix))
             cache = DynamicCache()
-            for index, layer in enumerate(sentence.layers):
+            for index, layer in enumerate(layers):
                 cache.update(layer.keys[rows], layer.values[rows], index)
             hidden = encoder(
                 input_ids=token_ids,
@@ -118,7 +120,7 @@ def read_markers(
 
 
 def read_boundaries(
-    encoder: nn.Module,
+    encoder: PreTrainedModel,
     input_ids: torch.Tensor,
     attention_mask: torch.Tensor,
     states: torch.Tensor,

@@ -8,6 +8,7 @@ import logging
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from transformers import HfArgumentParser, set_seed
 
@@ -49,7 +50,7 @@ class RunArguments(ZeroTrainingArguments):
 
 
 def parse_arguments(argv: Sequence[str]) -> tuple[ModelArguments, DataArguments, RunArguments]:
-    parser = HfArgumentParser((ModelArguments, DataArguments, RunArguments))
+    parser: Any = HfArgumentParser((ModelArguments, DataArguments, RunArguments))  # type: ignore[arg-type]
     if len(argv) == 1 and argv[0].endswith(".json"):
         return parser.parse_json_file(argv[0])
     return parser.parse_args_into_dataclasses(list(argv))
@@ -108,8 +109,8 @@ def main(argv: Sequence[str]) -> None:
         trainer.report("eval", {**trainer.evaluate(), "eval_samples": len(dev)})
     if run.do_predict:
         test = parts["predict"][: data.max_eval_samples]
-        metrics = trainer.evaluate(test, metric_key_prefix="predict")
-        trainer.report("predict", {**metrics, "predict_samples": len(test)})
+        scores = trainer.evaluate(test, metric_key_prefix="predict")
+        trainer.report("predict", {**scores, "predict_samples": len(test)})
     if run.push_to_hub:
         trainer.push_to_hub()
 

@@ -55,7 +55,7 @@ class LessonMaker:
     def __init__(self, taxonomy: Taxonomy, rng: random.Random) -> None:
         self._taxonomy, self._rng = taxonomy, rng
         self._foreign = sorted(taxonomy.everyday_counts)
-        self._foreign_weights = list(accumulate(map(taxonomy.everyday_counts.get, self._foreign)))  # type: ignore[arg-type]
+        self._foreign_weights = list(accumulate(taxonomy.everyday_counts[n] for n in self._foreign))
 
     def lesson(self, passage: Passage, source: Source) -> Lesson:
         rng = self._rng

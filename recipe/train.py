@@ -60,7 +60,7 @@ def optimizer_for(model: ZeroForTokenClassification) -> torch.optim.Optimizer:
 
 
 def main() -> None:
-    (recipe,) = HfArgumentParser(RecipeArguments).parse_args_into_dataclasses()
+    (recipe,) = HfArgumentParser(RecipeArguments).parse_args_into_dataclasses()  # type: ignore[arg-type]
     set_seed(recipe.seed)
     output, bf16 = Path(recipe.output_dir), has_fast_bf16()
     output.mkdir(parents=True, exist_ok=True)

@@ -11,15 +11,14 @@ from zero_ner_cli import main
 
 pytest.register_assert_rewrite("tests.helpers")
 
-ARCHITECTURES = [
-    *((kind, r) for kind in ("roberta", "bert", "xlm-roberta") for r in ("cloze", "boundary")),
-    ("luke", "boundary"),
-]
-
 
 @pytest.fixture(scope="session")
 def encoder_folder(tmp_path_factory):
-    return cache(lambda kind: tiny.save_encoder(kind, tmp_path_factory.mktemp(kind)))
+    @cache
+    def saved(kind, **settings):
+        return tiny.save_encoder(kind, tmp_path_factory.mktemp(kind), **settings)
+
+    return saved
 
 
 @pytest.fixture
@@ -27,7 +26,7 @@ def model(encoder_folder):
     return tiny.new_model(encoder_folder("roberta"))
 
 
-@pytest.fixture(params=ARCHITECTURES, ids="-".join)
+@pytest.fixture(params=tiny.ARCHITECTURES, ids="-".join)
 def any_model(request, encoder_folder):
     kind, readout = request.param
     return tiny.new_model(encoder_folder(kind), readout=readout)

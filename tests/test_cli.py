@@ -8,7 +8,7 @@ import torch
 
 import zero_ner
 from tests.helpers import assert_same, run_python, weights_of, write_jsonl
-from tests.tiny import SENTENCE
+from tests.tiny import SENTENCE, new_model
 
 
 @pytest.fixture(autouse=True)
@@ -84,12 +84,14 @@ def test_evaluate_scores_only_the_labels_asked_for(cli, model_folder, tmp_path, 
     assert "['person']" in caplog.text
 
 
-def test_train_learns_the_records(cli, model_folder, tmp_path):
+def test_train_learns_the_records(cli, encoder_folder, tmp_path):
+    encoder = encoder_folder("roberta", dropout=0.0)
+    new_model(encoder, proposal_threshold=0.05).save_pretrained("old")
     file = write_jsonl(tmp_path / "in.jsonl")
     (tmp_path / "labels.json").write_text('{"city": "town"}')
-    flags = ["--max_steps", 80, "--learning_rate", 3e-3, "--head_learning_rate", 1e-2]
+    flags = ["--max_steps", 200, "--learning_rate", 3e-3, "--head_learning_rate", 1e-2]
     done = cli(
-        *("train", file, "--model", model_folder, "--output", "new", "--eval", file),
+        *("train", file, "--model", "old", "--output", "new", "--eval", file),
         *("--labels-file", "labels.json", "--bf16", "false", *flags),
     )
     assert done.out.startswith("label")

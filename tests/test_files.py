@@ -32,9 +32,7 @@ def test_text_as_editors_save_it(read, first, encoding, newline):
     assert [r.text for r in read("a.txt", content, False)] == [f"{first}\n\nIvo\n"]
 
 
-@pytest.mark.parametrize(
-    "text", ["🎉🎉 ✓✓ →→", "她明天去成都", "a\u2028b\x1b[0m ø", "│┼─┤°±", "Ã"]
-)
+@pytest.mark.parametrize("text", ["🎉🎉 ✓✓ →→", "她明天去成都", "a\u2028b\x1b[0m ø", "│┼─┤°±", "Ã"])
 def test_odd_utf8_is_not_taken_for_another_encoding(read, text):
     assert [record.text for record in read("a.txt", text, False, lines=True)] == [text]
 

@@ -39,7 +39,7 @@ def vectors_file(tmp_path):
 def flags(data_dir, encoder_folder, tmp_path):
     def flags(**changes):
         settings = {
-            "model_name_or_path": encoder_folder("roberta"),
+            "model_name_or_path": encoder_folder("roberta", dropout=0.0),
             "source_domain": "music",
             "target_domain": "science",
             "data_dir": data_dir,
@@ -100,7 +100,7 @@ def test_two_processes_evaluate_as_one_does(flags, tmp_path):
         *flags(
             source_domain="science",
             use_cpu=True,
-            max_steps=60,
+            max_steps=200,
             learning_rate=3e-3,
             head_learning_rate=1e-2,
             per_device_train_batch_size=2,
@@ -112,7 +112,7 @@ def test_two_processes_evaluate_as_one_does(flags, tmp_path):
     assert set(zero_ner.pipeline(two).model.domains) == set(CROSSNER_DOMAINS)
     run_crossner.main(flags(model_name_or_path=two, output_dir=one, do_train=False))
     assert results(one, "eval")["eval_micro_f1"] > 0
-    expected = {name: value for name, value in results(two, "eval").items() if name != "epoch"}
+    expected = {**results(two, "eval"), "epoch": 0}
     assert results(one, "eval") == pytest.approx(expected, rel=1e-4)
 
 

@@ -20,25 +20,19 @@ def trainer_for(model, folder, records=RECORDS, **settings):
     return ZeroTrainer(model, arguments, lessons, records)
 
 
-def steady_model(encoder):
-    model = tiny.new_model(encoder)
-    for module in model.modules():
-        if isinstance(module, torch.nn.Dropout):
-            module.p = 0.0
-    return model
-
-
-def test_a_tiny_model_overfits(any_model, tmp_path):
-    any_model.config.proposal_threshold = 0.05
+@pytest.mark.parametrize(("kind", "readout"), tiny.ARCHITECTURES)
+def test_a_tiny_model_overfits(encoder_folder, kind, readout, tmp_path):
+    encoder = encoder_folder(kind, dropout=0.0)
+    model = tiny.new_model(encoder, readout=readout, proposal_threshold=0.05)
     trainer = trainer_for(
-        any_model, tmp_path, max_steps=120, learning_rate=3e-3, head_learning_rate=1e-2
+        model, tmp_path, max_steps=200, learning_rate=3e-3, head_learning_rate=1e-2
     )
     assert trainer.evaluate()["eval_micro_f1"] < 0.5
     trainer.train()
     assert trainer.evaluate()["eval_micro_f1"] == 1.0
 
     stock = transformers.TokenClassificationPipeline(
-        model=any_model, tokenizer=any_model.tokenizer, aggregation_strategy="simple"
+        model=model, tokenizer=model.tokenizer, aggregation_strategy="simple"
     )
     found = [(word.strip(), label) for word, label in words(stock(RECORDS[0].text))]
     assert found == [("Orla Venn", "person"), ("Lyon", "city")]
@@ -47,7 +41,7 @@ def test_a_tiny_model_overfits(any_model, tmp_path):
 def test_gradient_accumulation_equals_a_larger_batch(encoder_folder, tmp_path):
     results = []
     for size, steps in ((6, 1), (2, 3)):
-        model = steady_model(encoder_folder("roberta"))
+        model = tiny.new_model(encoder_folder("roberta", dropout=0.0))
         trainer_for(
             model,
             tmp_path,

@@ -12,6 +12,10 @@ from zero_ner.records import Entity, Record
 
 SENTENCE = "Orla Venn moved to Tromsø."
 LABELS = ["person", "city"]
+ARCHITECTURES = [
+    *((kind, r) for kind in ("roberta", "bert", "xlm-roberta") for r in ("cloze", "boundary")),
+    ("luke", "boundary"),
+]
 _MARKED = [
     "[Orla Venn|person] moved to [Lyon|city] .",
     "[Kyoto|city] was new to [Ivo|person] .",
@@ -72,7 +76,7 @@ def _tokenizer(kind):
     return transformers.XLMRobertaTokenizer(vocab=[(p, -1.0) for p in [*pieces, "<mask>"]])
 
 
-def save_encoder(kind, folder, hidden_size=32):
+def save_encoder(kind, folder, hidden_size=32, dropout=0.1):
     tokenizer = _tokenizer(kind)
     entity_settings = {"entity_vocab_size": 4, "entity_emb_size": 8} if kind == "luke" else {}
     config = transformers.AutoConfig.for_model(
@@ -85,6 +89,8 @@ def save_encoder(kind, folder, hidden_size=32):
         max_position_embeddings=130,
         pad_token_id=tokenizer.pad_token_id,
         initializer_range=0.2,
+        hidden_dropout_prob=dropout,
+        attention_probs_dropout_prob=dropout,
         **entity_settings,
     )
     torch.manual_seed(0)

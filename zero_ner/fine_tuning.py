@@ -33,7 +33,7 @@ class _FlagParser(HfArgumentParser):
 
 
 def parse_training_flags(flags: Sequence[str], output: str) -> ZeroTrainingArguments:
-    parser = _FlagParser(ZeroTrainingArguments, allow_abbrev=False)
+    parser = _FlagParser(ZeroTrainingArguments, allow_abbrev=False)  # type: ignore[arg-type]
     parser.set_defaults(**_DEFAULTS, output_dir=output, bf16=None)
     settings = vars(parser.parse_args(flags))
     if settings["output_dir"] != output:
@@ -74,6 +74,6 @@ def fine_tune(
     trainer.train_and_save()
     # Checkpoints are three times the model's size, and only serve a run that was stopped.
     if training.should_save and training.save_total_limit == 1:
-        for checkpoint in Path(training.output_dir).glob("checkpoint-*"):
+        for checkpoint in Path(str(training.output_dir)).glob("checkpoint-*"):
             shutil.rmtree(checkpoint)
     return trainer.score(eval_records) if eval_records else None

@@ -2,13 +2,14 @@
 
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from queries_zero import parse_labels
 from zero_ner.text_files import read_text
 
-Labels = list[str] | dict[str, object]
+Labels = list[str] | Mapping[str, object]
 
 
 def _checked(labels: Any) -> Any:

@@ -61,4 +61,4 @@ def pipeline(
         model = load_model(model)
     if precision is not None:
         model.to(precision)
-    return ZeroPipeline(model, model.text_tokenizer, task="token-classification", device=device)
+    return ZeroPipeline(model, model.text_tokenizer, task="token-classification", device=device)  # type: ignore[arg-type]

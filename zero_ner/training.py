@@ -51,6 +51,7 @@ class ZeroTrainer(Trainer):
 
     args: ZeroTrainingArguments
     model: Any
+    eval_dataset: Any
 
     def __init__(
         self,
@@ -65,7 +66,7 @@ class ZeroTrainer(Trainer):
         # Label vectors are made of these, and must mean the same after training as during it.
         model.get_input_embeddings().requires_grad_(False)
         vectors: dict[str, torch.Tensor] = {}
-        for domain in (*source_domains, model.config.active_domain):
+        for domain in filter(None, (*source_domains, model.config.active_domain)):
             vectors.update(zip(model.domains[domain], model.domain_vectors(domain), strict=True))
         self._labels, tokenizer, config = list(vectors), model.text_tokenizer, model.config
         dataset = build_dataset(lessons, self._labels, tokenizer, config)
@@ -140,7 +141,9 @@ class ZeroTrainer(Trainer):
         rows = build_dataset(lessons, self._labels, model.text_tokenizer, model.config).to_list()
         losses, size = [], self.args.per_device_eval_batch_size
         for start in range(0, len(rows), size):
-            batch = self._prepare_inputs(self.data_collator(rows[start : start + size]))
+            batch: dict[str, Any] = self._prepare_inputs(
+                self.data_collator(rows[start : start + size])
+            )
             targets = Targets(**batch.pop("targets"))
             losses += model.row_losses(**batch, targets=targets).tolist()
         return losses
