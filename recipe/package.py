@@ -19,6 +19,8 @@ from zero_ner.records import join_tokens, labels_of
 _HELD_OUT_CORPORA = ("slurp", "bc5cdr", "wnut17")
 _SENTENCES_PER_SET = 300
 _PASSAGES_FOR_MEAN = 600
+# On the dev sets, typing less likely spans took half as many markers again and gained nothing.
+_PROPOSAL_THRESHOLD = 0.2
 
 
 def dev_sets(corpora: Path, crossner: str | None) -> list[DevSet]:
@@ -54,7 +56,11 @@ def main() -> None:
     manifest = json.loads((arguments.run_dir / "manifest.json").read_text(encoding="utf-8"))
     settings = {
         "base": asdict(BASE),
-        "config": {"proposal_weight": chosen.proposal_weight, "score_bias": chosen.score_bias},
+        "config": {
+            "proposal_threshold": _PROPOSAL_THRESHOLD,
+            "proposal_weight": chosen.proposal_weight,
+            "score_bias": chosen.score_bias,
+        },
         "training": {**manifest, "centring": chosen.centring},
     }
     SETTINGS_FILE.write_text(json.dumps(settings, indent=2) + "\n", encoding="utf-8")
