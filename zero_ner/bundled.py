@@ -14,6 +14,7 @@ from zero_ner.base_encoder import BaseEncoder
 
 WEIGHTS_FILE = Path(__file__).with_name("weights") / "model.safetensors"
 SETTINGS_FILE = WEIGHTS_FILE.with_name("model.json")
+GENERAL_DOMAIN = "general"
 _GENERAL_LABELS = ("person", "organization", "location", "product", "event", "date")
 
 
@@ -31,7 +32,7 @@ def assemble(
             weight.addmm_(weights[f"{module}.lora_B"].float(), tensor.float())
         elif kind != "lora_B":
             model.get_parameter(name).copy_(tensor)
-    model.add_domain("general", _GENERAL_LABELS)
+    model.add_domain(GENERAL_DOMAIN, _GENERAL_LABELS)
     for name, labels in CROSSNER_DOMAINS.items():
         model.add_domain(name, labels)
     return model

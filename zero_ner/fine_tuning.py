@@ -9,11 +9,13 @@ from transformers import HfArgumentParser
 
 from modeling_zero import ZeroForTokenClassification
 from queries_zero import parse_labels
+from zero_ner.bundled import GENERAL_DOMAIN
 from zero_ner.evaluation import stored_wordings
 from zero_ner.features import lesson_of
 from zero_ner.hardware import has_fast_bf16
 from zero_ner.label_files import Labels
 from zero_ner.records import Record, labels_of
+from zero_ner.rehearsal import with_rehearsal
 from zero_ner.training import ZeroTrainer, ZeroTrainingArguments, warn_of_unreachable
 
 # The heads of a trained model need no higher rate than the rest.
@@ -70,7 +72,10 @@ def fine_tune(
     warn_of_unreachable(records, model)
     # Users mark only the types that they care for, so other entities must not be unlearnt.
     lessons = [lesson_of(record, model.domains[domain], exhaustive=False) for record in records]
-    trainer = ZeroTrainer(model, training, lessons, eval_records)
+    rehearsed = [GENERAL_DOMAIN] if GENERAL_DOMAIN in model.domains else []
+    if rehearsed:
+        lessons = with_rehearsal(lessons, model, training.device, not training.disable_tqdm)
+    trainer = ZeroTrainer(model, training, lessons, eval_records, rehearsed)
     trainer.train_and_save()
     # Checkpoints are three times the model's size, and only serve a run that was stopped.
     if training.should_save and training.save_total_limit == 1:
