@@ -30,7 +30,7 @@ from loss_zero import Targets, proposal_loss, spans_to_type, typing_loss
 # The Hub's loader copies only the modules that this file imports.
 from pipeline_zero import ZeroPipeline  # noqa: F401
 from readouts_zero import marker_ids, read_boundaries, read_markers
-from saving_zero import point_to_saved_code, save_code
+from saving_zero import point_to_saved_code, save_code, share_weights_like_config
 from spans_zero import Proposer, Spans, likely_spans, take
 
 _DOWNLOAD_OPTIONS = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
@@ -249,6 +249,7 @@ class ZeroForTokenClassification(DomainsMixin, PreTrainedModel):
         if is_main_process:
             tokenizer.save_pretrained(folder)
             save_code(folder)
+            share_weights_like_config(folder)
         if is_main_process and push:
             # transformers would upload before the code is in the folder.
             self.push_to_hub(repo_id, private=private, token=kwargs.get("token"))

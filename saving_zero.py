@@ -1,6 +1,7 @@
-"""The code that goes into a saved folder, so that it loads where zero-ner is not installed."""
+"""What a saved folder needs so that it loads anywhere, even where zero-ner is not installed."""
 
 import re
+import shutil
 from pathlib import Path
 
 from configuration_zero import ZeroConfig
@@ -33,3 +34,9 @@ def save_code(folder: Path) -> None:
         (folder / f"{module}.py").write_text(relative, encoding="utf-8")
         saved.add(module)
         pending |= set(_SIBLING_IMPORT.findall(source)) - saved
+
+
+def share_weights_like_config(folder: Path) -> None:
+    """safetensors ignores the umask, so a service's account could read all but the weights."""
+    for weights in folder.glob("*.safetensors"):
+        shutil.copymode(folder / "config.json", weights)

@@ -84,6 +84,12 @@ def test_evaluate_scores_only_the_labels_asked_for(cli, model_folder, tmp_path, 
     assert "['person']" in caplog.text
 
 
+def test_evaluate_says_that_codes_need_words(cli, model_folder, tmp_path, caplog):
+    (tmp_path / "a.conll").write_text("Ivo B-PER\nleft O\nLyon B-city\n")
+    assert cli("evaluate", "a.conll", "--model", model_folder, "--threshold", 1).code == 0
+    assert "No entity of ['PER']" in caplog.text
+
+
 def test_train_learns_the_records(cli, encoder_folder, tmp_path):
     encoder = encoder_folder("roberta", dropout=0.0)
     new_model(encoder, proposal_threshold=0.05).save_pretrained("old")

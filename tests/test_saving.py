@@ -91,3 +91,8 @@ def test_pickled_weights_are_not_loaded(model, tmp_path):
     torch.save(model.state_dict(), tmp_path / "pytorch_model.bin")
     with pytest.raises(OSError, match="safetensors"):
         zero_ner.pipeline(tmp_path)
+
+
+def test_the_weights_are_as_readable_as_the_other_files(model, tmp_path):
+    model.save_pretrained(tmp_path)
+    assert len({file.stat().st_mode for file in tmp_path.iterdir()}) == 1

@@ -70,4 +70,12 @@ def evaluate_records(
         logger.warning("These labels were not asked for, and are not scored: %s.", left_out)
     records = with_labels(records, asked)
     predicted = predict_entities(ner, records, **question, threshold=threshold, progress_bar=True)
-    return score_predictions(predicted, records, model)
+    scores = score_predictions(predicted, records, model)
+    missed = [label for label, row in scores["per_label"].items() if not row["recall"]]
+    if codes := [label for label in missed if label.isupper() and label in gold_labels]:
+        logger.warning(
+            "No entity of %s was found. If these are codes, give their words in a labels file, "
+            'such as {"PER": "person"}.',
+            codes,
+        )
+    return scores
