@@ -94,9 +94,7 @@ def read_markers(
     groups = []
     for start in range(0, spans.mask.shape[1], _MARKERS_PER_PASS):
         group = spans.part(slice(None), slice(start, start + _MARKERS_PER_PASS))
-        states = torch.zeros(
-            *group.mask.shape, config.encoder_config.hidden_size, device=input_ids.device
-        )
+        states = layers[0].keys.new_zeros(*group.mask.shape, config.encoder_config.hidden_size)
         for rows in _rows_of_like_width(_marker_lengths(group, len(suffix)).sum(dim=1)):
             marked = group.part(rows, slice(None))
             token_ids, positions, marker, mask_columns = _lay_out_markers(

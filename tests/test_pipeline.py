@@ -140,3 +140,9 @@ def test_bad_options_are_named(ner, options, error, message):
 def test_a_missing_value_among_the_texts_is_named(ner):
     with pytest.raises(TypeError, match="Text 1 is NoneType"):
         ner([SENTENCE, None])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16", "float16"])
+def test_a_batch_without_proposals_finds_nothing(any_model, dtype):
+    any_model.config.proposal_threshold = 1.0
+    assert zero_ner.pipeline(any_model, dtype=dtype)([SENTENCE], threshold=0) == [[]]

@@ -22,7 +22,12 @@ def read_text(path: str, encoding: str | None = None) -> str:
         match = charset_normalizer.from_bytes(
             data, cp_isolation=_LIKELY_ENCODINGS, preemptive_behaviour=False, threshold=100
         ).best()
-        encoding = match.encoding if match else "utf-8"
+        if match is None:
+            raise ValueError(
+                f"{display_name(path)} is not UTF-8, UTF-16 or Windows-1252 text. "
+                "Name its encoding with --encoding."
+            )
+        encoding = match.encoding
     try:
         text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
     except LookupError:
