@@ -18,10 +18,10 @@ from zero_ner.records import Record, labels_of
 from zero_ner.rehearsal import with_rehearsal
 from zero_ner.training import ZeroTrainer, ZeroTrainingArguments, warn_of_unreachable
 
-# The heads of a trained model need no higher rate than the rest.
+# Higher rates cost the labels that are not being taught: see benchmarks/forgetting.py.
 _DEFAULTS = {
-    "learning_rate": 3e-5,
-    "head_learning_rate": 1e-4,
+    "learning_rate": 1e-5,
+    "head_learning_rate": 3e-5,
     "num_train_epochs": 5,
     "warmup_steps": 0.1,
     "save_total_limit": 1,
