@@ -40,7 +40,10 @@ def _record_of(line: str, source: str, column: str, labelled: bool) -> Record:
     try:
         fields = json.loads(line)
     except json.JSONDecodeError as error:
-        raise ValueError(f"not valid JSON ({error.msg}: column {error.colno})") from None
+        raise ValueError(
+            f"not valid JSON ({error.msg}: column {error.colno}). "
+            "JSON Lines has one whole object on each line"
+        ) from None
     except RecursionError:
         raise ValueError("the JSON is nested too deeply") from None
     if not isinstance(fields, dict):

@@ -39,7 +39,7 @@ def with_rehearsal(
     taught = stored_wordings(model, model.domains[str(model.config.active_domain)])
     labels = [n for n in model.domains[GENERAL_DOMAIN] if n not in {*taught, *taught.values()}]
     found = predict_entities(
-        ZeroPipeline(model, model.text_tokenizer, device=device),
+        ZeroPipeline(model, model.text_tokenizer, device=device),  # type: ignore[arg-type]
         [Record(lesson.text, []) for lesson in lessons],
         domain=GENERAL_DOMAIN,
         progress_bar=progress_bar,
