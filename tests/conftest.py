@@ -4,6 +4,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import pytest
+from huggingface_hub import cached_assets_path
 
 import zero_ner
 from tests import tiny
@@ -64,7 +65,8 @@ def file_server(tmp_path, monkeypatch):
     """Serves a folder on the loopback address, to a client whose download cache is empty."""
     folder = tmp_path / "served"
     folder.mkdir()
-    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "assets"))
+    empty_cache = partial(cached_assets_path, assets_dir=tmp_path / "assets")
+    monkeypatch.setattr("label_embeddings.downloads.cached_assets_path", empty_cache)
     monkeypatch.setattr("label_embeddings.downloads.is_offline_mode", lambda: False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     handler = partial(SimpleHTTPRequestHandler, directory=folder)
