@@ -11,10 +11,10 @@ import torch
 
 from loss_zero import UNKNOWN
 from modeling_zero import ZeroForTokenClassification
-from pipeline_zero import ZeroPipeline
 from zero_ner.bundled import GENERAL_DOMAIN
 from zero_ner.evaluation import predict_entities, stored_wordings
 from zero_ner.features import Gold, Lesson
+from zero_ner.loading import pipeline
 from zero_ner.records import Entity, Record
 
 
@@ -39,7 +39,7 @@ def with_rehearsal(
     taught = stored_wordings(model, model.domains[str(model.config.active_domain)])
     labels = [n for n in model.domains[GENERAL_DOMAIN] if n not in {*taught, *taught.values()}]
     found = predict_entities(
-        ZeroPipeline(model, model.text_tokenizer, device=device),  # type: ignore[arg-type]
+        pipeline(model, device=device),
         [Record(lesson.text, []) for lesson in lessons],
         domain=GENERAL_DOMAIN,
         progress_bar=progress_bar,

@@ -13,9 +13,9 @@ from transformers.trainer_utils import get_last_checkpoint
 
 from loss_zero import Targets
 from modeling_zero import ZeroForTokenClassification
-from pipeline_zero import ZeroPipeline
 from zero_ner.evaluation import predict_entities, score_predictions
 from zero_ner.features import Collator, Lesson, build_dataset, count_unreachable, lesson_of
+from zero_ner.loading import pipeline
 from zero_ner.records import Record
 
 logger = logging.getLogger(__name__)
@@ -123,7 +123,7 @@ class ZeroTrainer(Trainer):
         model, rank, world_size = self.model.eval(), self.args.process_index, self.args.world_size
         shard = records[rank::world_size]
         predicted = predict_entities(
-            ZeroPipeline(model, model.text_tokenizer, device=model.device),
+            pipeline(model, device=model.device),
             shard,
             batch_size=self.args.per_device_eval_batch_size,
             progress_bar=rank == 0 and not self.args.disable_tqdm,
